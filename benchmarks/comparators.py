@@ -133,7 +133,7 @@ def plain_dct(codes):
 
 
 def sift_cases():
-    images, sift = textured(12), Sift()
+    images, sift = textured(48), Sift()
     detector, matcher = cv2.SIFT.create(contrastThreshold=sift.contrast), cv2.BFMatcher()
     ring = Eye(EYE.pupil, EYE.iris).mask((231, 231)).astype(np.uint8)
 
@@ -141,13 +141,17 @@ def sift_cases():
         return [detector.detectAndCompute(image, ring)[1] for image in images]
 
     def match():
-        return [matcher.knnMatch(a, b, k=2) for a in descriptors for b in descriptors]
+        for a in enrolled:
+            for b in queries:
+                matcher.knnMatch(a, b, k=2)
 
     encode = partial(sift.encode, images, [EYE] * len(images))
     templates, descriptors = encode(), describe()
+    # Two halves, since an image against itself is no typical pair.
+    enrolled, queries = descriptors[:24], descriptors[24:]
     yield "sift encode", "OpenCV's SIFT", len(images), encode, describe
-    ours = partial(sift.compare, templates, templates)
-    yield "sift compare", "OpenCV's BFMatcher", len(images) ** 2, ours, match
+    ours = partial(sift.compare, templates[:24], templates[24:])
+    yield "sift compare", "OpenCV's BFMatcher", len(enrolled) * len(queries), ours, match
 
 
 def face_cases():
