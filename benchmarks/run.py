@@ -1,6 +1,6 @@
 """Time every stage beside its baseline, in processor time on one thread, as a Markdown table.
 
-python benchmarks/run.py [harness] [comparators] [networks]
+python benchmarks/run.py [harness] [comparators] [methods] [networks] [real_images]
 """
 
 import importlib
@@ -11,7 +11,7 @@ import cv2
 import threadpoolctl
 import torch
 
-SUITES = ("harness", "comparators", "networks")
+SUITES = ("harness", "comparators", "methods", "networks", "real_images")
 REPEATS = 3
 
 

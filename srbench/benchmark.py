@@ -15,7 +15,7 @@ from srbench.restore import Blind
 from srbench.results.assemble import Assembler
 from srbench.results.frame import to_frame
 from srbench.results.row import Row
-from srbench.results.scores import write_scores
+from srbench.results.scores import ScoreWriter
 from srbench.results.store import Store
 from srbench.session import Session, Spec, listed
 
@@ -64,11 +64,12 @@ def _rows(
     session: Session, cells: Sequence[Cell], store: Store | None, inception: bool
 ) -> list[Row]:
     flow, runner, assembler = session.flow, session.runner, Assembler(session, inception)
+    test = flow.corpus.test
     if store:
         blocks = [block for cell in cells for block in flow.matching(cell).blocks]
         check_space(store.folder, sum(block.size for block in blocks), "results folder")
+        writer = ScoreWriter([shot.sample for shot in test.shots], test.trials)
     runner.compute([task for cell in cells for task in assembler.targets(cell)])
-    samples = [shot.sample for shot in flow.corpus.test.shots]
     rows = []
     try:
         for cell in cells:
@@ -80,12 +81,7 @@ def _rows(
             rows.append(row)
             if store:
                 scores = map(runner.value, flow.matching(cell).blocks)
-                store.add(
-                    row,
-                    partial(
-                        write_scores, samples=samples, trials=flow.corpus.test.trials, scores=scores
-                    ),
-                )
+                store.add(row, partial(writer.write, scores=scores))
     finally:
         if store:
             store.write_table()
@@ -101,6 +97,7 @@ def fidelity_table(
 ) -> pd.DataFrame:
     """PSNR and SSIM alone, with no comparator. The arguments are those of `run`."""
     with Session(**options) as session:
+        (seed,) = session.seeds([seed])
         grid = list(product(session.scales(scale), session.methods(listed(sr))))
         session.refuse_leaks(method for _, method in grid)
         assembler, records = Assembler(session), []

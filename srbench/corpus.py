@@ -48,6 +48,10 @@ class Cohort:
         columns = [trials.identity.tolist(), trials.person.tolist(), trials.capture.tolist()]
         return Keyed(trials, digest(trials.pairing, trials.n_enrolled, columns))
 
+    @cached_property
+    def content_hash(self) -> str:
+        return content_hash(self.shots)
+
     @property
     def regions(self) -> list[Any]:
         return [region for batch in self.batches for region in batch.regions.value]

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, NamedTuple
 
-from srbench.catalogue import content_hash, headcount
+from srbench.catalogue import headcount
 from srbench.corpus import Batch, Cohort, Corpus
 from srbench.degrade import Degradation
 from srbench.engine.task import Keyed, Parts, Task, by_code, by_repr
@@ -107,9 +107,7 @@ class Flow:
             mirror=corpus.protocol.mirror,
             description=f"{corpus.dataset.name}: {headcount(cohort.shots)}",
             digests=[shot.info.digest for shot in cohort.shots],
-            data_hash=digest(
-                content_hash(cohort.shots), corpus.protocol.name, not corpus.segmenting
-            ),
+            data_hash=digest(cohort.content_hash, corpus.protocol.name, not corpus.segmenting),
         )
         facts = [
             training.data_hash,

@@ -52,7 +52,9 @@ def read_image(path: Path) -> Images:
 def _eight_bits(image: Image.Image) -> Array:
     if image.mode == "F":
         raise ValueError("floating-point pixels have no known range; save it with 8 or 16 bits")
-    if image.mode in ("1", "L", "LA"):
+    if image.mode in ("L", "RGB"):
+        return np.asarray(image)
+    if image.mode in ("1", "LA"):
         return np.asarray(image.convert("L"))
     if not image.mode.startswith("I"):
         image.info.pop("transparency", None)  # alpha is dropped, and Pillow would warn of it
@@ -75,9 +77,14 @@ def as_image(pixels: Array, name: str) -> Images:
         raise InputError(
             f"{name}: expected uint8 with 1 or 3 channels, got {image.dtype} {image.shape}"
         )
-    if all(np.array_equal(image[..., 0], image[..., k]) for k in range(1, image.shape[2])):
+    # One row of a colour picture usually settles it.
+    if image.shape[2] == 3 and _is_grey(image[len(image) // 2]) and _is_grey(image):
         image = image[..., :1]
     return np.ascontiguousarray(image)
+
+
+def _is_grey(pixels: Array) -> bool:
+    return all(np.array_equal(pixels[..., 0], pixels[..., k]) for k in (1, 2))
 
 
 def write_png(path: Path, image: Images) -> None:

@@ -4,10 +4,10 @@ from functools import lru_cache
 from typing import Literal, NamedTuple, TypeAlias
 
 import cv2
-import numba
 import numpy as np
 
 from srbench.arrays import Array, Images, Size
+from srbench.jit import compiled
 
 Kernel: TypeAlias = Literal["bicubic", "bilinear", "nearest"]
 
@@ -106,13 +106,14 @@ def _down(image: Array, along: Taps) -> Array:
     lines = image.reshape(len(image), -1)
     lines.flags.writeable = False  # so that numba compiles one version, not two
     result = np.empty((len(along.indices), lines.shape[1]), image.dtype)
-    _mix_lines(lines, along.indices, along.weights, image.dtype == np.uint8, result)
+    mix_lines(lines, along.indices, along.weights, image.dtype == np.uint8, result)
     return result.reshape(-1, *image.shape[1:])
 
 
-@numba.njit(cache=True, nogil=True)
-def _mix_lines(lines: Array, indices: Array, weights: Array, rounded: bool, out: Array) -> None:
-    sums = np.empty(lines.shape[1])
+@compiled(nogil=True)
+def mix_lines(lines: Array, indices: Array, weights: Array, rounded: bool, out: Array) -> None:
+    """out[i] = Σ weights[i, k] × lines[indices[i, k]], in the weights' precision."""
+    sums = np.empty(lines.shape[1], weights.dtype)
     for i in range(len(indices)):
         sums[:] = 0.0
         for k in range(indices.shape[1]):

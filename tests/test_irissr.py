@@ -15,6 +15,7 @@ from srbench.arrays import to_bytes
 from srbench.degrade import Degradation
 from srbench.iris.eye import Circle, Eye
 from srbench.iris.unwrap import unwrap_masek
+from srbench.nn.muon import orthogonalised
 from srbench.nn.network import Network
 from srbench.nn.runtime import Runtime
 from srbench.nn.views import View
@@ -22,7 +23,6 @@ from srbench_comparators.lg import log_gabor
 from srbench_sr.iris_training.augmentation import varied
 from srbench_sr.iris_training.codes import Gallery
 from srbench_sr.iris_training.losses import separation
-from srbench_sr.iris_training.muon import orthogonalised
 from srbench_sr.irissr import IrisSR
 
 EYE = Eye(Circle(115, 115, 40), Circle(115, 115, 105))

@@ -16,7 +16,7 @@ from srbench.publish.ranking import rank
 from srbench.publish.report import write_report
 from srbench.publish.score_files import write_score_files
 from srbench.publish.tables import Table
-from srbench.results.scores import write_scores
+from srbench.results.scores import ScoreWriter
 from srbench.trials import Trials
 
 
@@ -90,7 +90,7 @@ def test_score_files_give_other_tools_our_figures_failures_included(tmp_path):
     matrix = random.normal(size=(18, 18)) + (trials.identity[:, None] == trials.identity) - 5
     matrix[:, 7] = np.nan
     blocks = [matrix[slice(*r), slice(*c)][trials.scored(r, c)] for r, c in trials.spans()]
-    write_scores(tmp_path / "scores.npz", samples, trials, blocks)
+    ScoreWriter(samples, trials).write(tmp_path / "scores.npz", blocks)
     write_score_files(tmp_path / "scores.npz", tmp_path)
 
     ours, bob = summarise(trials, blocks).recognition, pd.read_csv(tmp_path / "bob.csv")

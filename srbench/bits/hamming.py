@@ -1,13 +1,13 @@
 """The least Hamming distance over rotations."""
 
-import numba
 import numpy as np
 
 from srbench.arrays import Array
 from srbench.bits.popcount import LANES, STARTS, count_bits, empty_tile, fill_tile
+from srbench.jit import compiled
 
 
-@numba.njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def least_distances(
     gallery: Array,
     rows: Array,

@@ -15,6 +15,7 @@ from numba.extending import intrinsic
 
 from srbench.arrays import Array
 from srbench.bits.vectors import address, broadcast, variables
+from srbench.jit import compiled
 
 LANES = 16
 STARTS = 3
@@ -23,7 +24,7 @@ STARTS = 3
 _WORD = ir.IntType(64)
 
 
-@numba.njit(cache=True)
+@compiled()
 def empty_tile(planes: int, words: int) -> Array:
     """uint64 (planes, words, LANES), starting on a cache line."""
     size = planes * words * LANES
@@ -32,7 +33,7 @@ def empty_tile(planes: int, words: int) -> Array:
     return memory[skip : skip + size].reshape(planes, words, LANES)
 
 
-@numba.njit(cache=True)
+@compiled()
 def fill_tile(tile: Array, templates: Array, chosen: Array, start: int) -> None:
     """Put `templates[chosen[lane], :, start:]` in each lane."""
     for lane in range(LANES):

@@ -74,7 +74,7 @@ def _table(rows: pd.DataFrame) -> Table:
     headings = HEADINGS if rows.failure_rate.any() else HEADINGS[:-1]
     for heading in headings:
         table.add_column(heading, justify="right", no_wrap=True)
-    for _, row in rows.iterrows():
+    for row in rows.to_records():
         figures = [
             f"{row.eer * 100:.2f}",
             f"{row.eer_low * 100:.2f}–{row.eer_high * 100:.2f}",

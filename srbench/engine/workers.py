@@ -12,6 +12,13 @@ from srbench.errors import InputError
 
 Outcome: TypeAlias = Future[Exception | None]
 CONNECT_SECONDS = 8
+MEMORY_SETTINGS = {
+    # loky takes 300 MB of growth for a leak, and importing torch alone comes near that.
+    "LOKY_MAX_MEMORY_LEAK_SIZE": "4e9",
+    # glibc would hand each step's arrays back to the system, and fault their pages in again.
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
+}
 
 
 class Workers(Protocol):
@@ -56,8 +63,7 @@ class LocalWorkers:
 def _new_pool() -> Any:
     import loky
 
-    # loky takes 300 MB of growth for a leak, and importing torch alone comes near that.
-    environment = dict.fromkeys(THREAD_VARIABLES, "1") | {"LOKY_MAX_MEMORY_LEAK_SIZE": "4e9"}
+    environment = dict.fromkeys(THREAD_VARIABLES, "1") | MEMORY_SETTINGS
     return loky.ProcessPoolExecutor(
         1, initializer=_follow, initargs=(os.getpid(),), env=environment
     )

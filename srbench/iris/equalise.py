@@ -1,9 +1,9 @@
 """Histogram equalisation by tiles, as USIT does it: CLAHE with no clip limit."""
 
-import numba
 import numpy as np
 
 from srbench.arrays import Array
+from srbench.jit import compiled
 
 
 def equalise(textures: Array, tile_width: int, tile_height: int) -> Array:
@@ -24,7 +24,7 @@ def _blend(length: int, tile: int) -> tuple[Array, Array]:
     return before.astype(np.uint32), weight
 
 
-@numba.njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _equalise(
     textures: Array,
     tile_height: int,

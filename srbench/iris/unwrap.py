@@ -7,11 +7,11 @@ Pixels outside the image read as 0.
 from collections.abc import Sequence
 
 import cv2
-import numba
 import numpy as np
 
 from srbench.arrays import Array, Images, to_grey
 from srbench.iris.eye import Circle, Eye
+from srbench.jit import compiled
 
 MASEK_SHAPE = (20, 240)
 USIT_SHAPE = (64, 512)
@@ -94,7 +94,7 @@ def _unwrap(
     return samples, usable
 
 
-@numba.njit(cache=True)
+@compiled()
 def _frame(image: Array, lids: Array, bounds: Array, darkest: int, framed: Array) -> None:
     """Copy an image inside a border of zeros, flagging its visible pixels."""
     for y in range(image.shape[0]):
@@ -109,7 +109,7 @@ def _frame(image: Array, lids: Array, bounds: Array, darkest: int, framed: Array
             target[x] = source[x] + _VISIBLE * visible
 
 
-@numba.njit(cache=True)
+@compiled()
 def _sample(
     framed: Array,
     inner: Array,

@@ -8,10 +8,10 @@ result is exact.
 
 from functools import lru_cache
 
-import numba
 import numpy as np
 
 from srbench.arrays import Array
+from srbench.jit import compiled
 from srbench.metrics.roc import Roc, equal_error
 from srbench.trials import Block, Blocks
 
@@ -73,7 +73,7 @@ def _weigh(block: Block, person: Array, weights: Array, edges: Array, totals: Ar
                 total[slot] += np.einsum("pd,pd->d", counts @ weights[across], weights[down])
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _tally(
     scores: Array,
     mask: Array,

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import numpy as np
-import torch
 from torch import Tensor
 
 from srbench.nn.discriminator import Discriminator
@@ -33,19 +32,16 @@ class Adversary:
         part = np.s_[:, :, top : top + window[0], left : left + window[1]]
         return restored[part], originals[part]
 
-    def generator_losses(self, fake: Tensor, real: Tensor) -> dict[str, tuple[float, Tensor]]:
-        """Each term's weight and value."""
+    def judge(self, fake: Tensor, real: Tensor) -> tuple[dict[str, tuple[float, Tensor]], Tensor]:
+        """The generator's terms, each with its weight, and the discriminator's loss.
+
+        Both follow from the same scores, so the discriminator sees each image once.
+        """
         gan = self.gan
-        self.discriminator.requires_grad_(False)
         with self.runtime.autocast():
-            fooled = relativistic_loss(self.discriminator(fake), self.discriminator(real))
-            terms = {"adversarial": (gan.adversarial_weight, fooled)}
+            fakes, reals = self.discriminator(fake), self.discriminator(real)
+            terms = {"adversarial": (gan.adversarial_weight, relativistic_loss(fakes, reals))}
             if self.features:
                 distance = feature_loss(self.features(fake), self.features(real), gan.distance)
                 terms["perceptual"] = gan.perceptual_weight, distance
-        return terms
-
-    def discriminator_loss(self, fake: Tensor, real: Tensor) -> torch.Tensor:
-        self.discriminator.requires_grad_(True)
-        with self.runtime.autocast():
-            return relativistic_loss(self.discriminator(real), self.discriminator(fake.detach()))
+        return terms, relativistic_loss(reals, fakes)

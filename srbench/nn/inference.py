@@ -2,13 +2,14 @@
 
 import math
 from dataclasses import dataclass
+from functools import partial
 from itertools import product
 
 import numpy as np
 import torch
 from torch import nn
 
-from srbench.arrays import BT601, Array, Images, Size
+from srbench.arrays import Array, Images, Size, through_channels
 from srbench.nn.recipe import Shape, whole_ratio
 from srbench.nn.runtime import Runtime
 from srbench.resizing import resize
@@ -28,12 +29,10 @@ class Enlarger:
 
     def __call__(self, images: Images, size: Size) -> Array:
         """As `SRMethod.upscale`, for either number of channels."""
-        n, height, width, channels = images.shape
-        if channels < self.shape.channels:
-            return (self(images.repeat(3, axis=3), size) @ BT601.astype(np.float32))[..., None]
-        if channels > self.shape.channels:
-            planes = images.transpose(0, 3, 1, 2).reshape(-1, height, width, 1)
-            return self(planes, size).reshape(n, channels, *size).transpose(0, 2, 3, 1)
+        return through_channels(self.shape.channels, partial(self._enlarge, size=size), images)
+
+    def _enlarge(self, images: Images, size: Size) -> Array:
+        _, height, width, _ = images.shape
         ratio = whole_ratio((height, width), size)
         side = max(TILE_SIDE // max(ratio, self.shape.scale), 4 * TILE_MARGIN)
         with torch.no_grad(), self.runtime.repeatable(), self.runtime.autocast():

@@ -58,6 +58,10 @@ class Recipe:
     average: float = 0
     """The decay of a moving average of the weights, which then is the result; 0 for none."""
     gan: Adversarial | None = None
+    muon: bool = False
+    """Whether Muon trains the trunk's convolutions, which needs far fewer steps than Adam."""
+    decay: float = 0.05
+    """Muon's weight decay."""
 
     @property
     def gan_steps(self) -> int:

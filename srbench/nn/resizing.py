@@ -7,12 +7,12 @@ zeros is several times as fast as a dense product, and rounds alike wherever an 
 from functools import lru_cache
 from typing import Any
 
-import numba
 import numpy as np
 import torch
 from torch import Tensor
 
 from srbench.arrays import Array, Size
+from srbench.jit import compiled
 from srbench.nn.runtime import full_precision
 from srbench.resizing import resize_matrix
 
@@ -59,7 +59,7 @@ class _SparseResize(torch.autograd.Function):
         return _SparseResize.apply(gradient, *context.adjoint), None, None, None
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _resize_planes(
     planes: Array, rows: tuple[Array, ...], columns: tuple[Array, ...], out: Array
 ) -> None:
@@ -74,14 +74,14 @@ def _resize_planes(
         _mix_rows(upright, rows, out[index])
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _transpose(plane: Array, out: Array) -> None:
     for i in range(out.shape[0]):
         for j in range(out.shape[1]):
             out[i, j] = plane[j, i]
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _mix_rows(plane: Array, matrix: tuple[Array, ...], out: Array) -> None:
     starts, sources, weights = matrix
     for i in range(len(out)):

@@ -20,7 +20,9 @@ from srbench.nn.adversary import Adversary
 from srbench.nn.batches import Sampler, hold_out
 from srbench.nn.inference import Enlarger
 from srbench.nn.losses import pixel_loss
+from srbench.nn.muon import MuonWithAdam
 from srbench.nn.recipe import Recipe, Shape
+from srbench.nn.replay import Replayed
 from srbench.nn.validation import Validation
 from srbench.plugin.training import Training
 
@@ -54,6 +56,8 @@ class Trainer:
         runtime.seed(training.seed)
         self.generator = runtime.place(method.generator(shape))
         self.result = copy.deepcopy(self.generator) if recipe.average else self.generator
+        replay = runtime.device == "cuda" and method.replayable
+        self.forward = Replayed(self.generator) if replay else self.generator
         self.optimiser = self.optimiser_for(self.generator)
         self.stateful: list[Any] = [self.generator, self.result, self.optimiser]
         if recipe.gan:
@@ -75,7 +79,7 @@ class Trainer:
         first, saved = self.history.step, time.monotonic()
         started, announced = saved, False
         for step in range(first, steps):
-            self._note(self._step(step))
+            self._note(self.step(step))
             if step == first:  # which also loads the images and prepares the kernels
                 started = time.monotonic()
             elif not announced and time.monotonic() - started > 1:
@@ -89,13 +93,14 @@ class Trainer:
                 saved = time.monotonic()
         return self.result.eval()
 
-    def _step(self, step: int) -> dict[str, float]:
+    def step(self, step: int) -> dict[str, float]:
+        """Learn from one batch, and return its losses."""
         recipe = self.recipe
         random = np.random.default_rng([self.training.seed, step])
         self.runtime.seed(int(random.integers(2**63)))
         batch = self.sampler.draw(random)
         with self.runtime.autocast():
-            restored = self.generator(batch.small, batch.size)
+            restored = self.forward(batch.small, batch.size)
         gan = recipe.gan if step >= recipe.steps - recipe.gan_steps else None
         pixel_weight = gan.pixel_weight if gan else 1
         terms = {"pixel": (pixel_weight, pixel_loss(restored, batch.originals, recipe.loss))}
@@ -103,24 +108,25 @@ class Trainer:
             terms[name] = pixel_weight * weight, loss
         if gan:
             windows = self.adversary.windows(restored, batch.originals, random)
-            terms |= self.adversary.generator_losses(*windows)
+            judged, judge_loss = self.adversary.judge(*windows)
+            terms |= judged
+        losses = {name: loss for name, (_, loss) in terms.items()}
         total = torch.stack([weight * loss for weight, loss in terms.values()]).sum()
-        _descend(self.optimiser, total, recipe.rate * recipe.rate_factor(step))
-        losses = {name: loss.item() for name, (_, loss) in terms.items()}
+        _descend(self.optimiser, total, recipe.rate * recipe.rate_factor(step), keep=bool(gan))
         if gan:
-            loss = self.adversary.discriminator_loss(*windows)
             decay = 1 if recipe.halvings is None else recipe.rate_factor(step)
-            _descend(self.adversary_optimiser, loss, gan.rate * decay)
-            losses["discriminator"] = loss.item()
+            _descend(self.adversary_optimiser, judge_loss, gan.rate * decay)
+            losses["discriminator"] = judge_loss
         if recipe.average:
             self._average(min(recipe.average, step / (step + 10)))
-        return losses
+        return {name: loss.item() for name, loss in losses.items()}
 
     def optimiser_for(self, module: nn.Module) -> torch.optim.Optimizer:
         recipe = self.recipe
-        return torch.optim.Adam(
-            module.parameters(), betas=recipe.betas, amsgrad=recipe.amsgrad, fused=True
-        )
+        adam: dict[str, Any] = {"betas": recipe.betas, "amsgrad": recipe.amsgrad, "fused": True}
+        if recipe.muon and module is self.generator:
+            return MuonWithAdam(module, recipe.decay, **adam)
+        return torch.optim.Adam(module.parameters(), **adam)
 
     @torch.no_grad()
     def _average(self, decay: float) -> None:
@@ -189,9 +195,14 @@ class Trainer:
             self.training.report(self.history.step, self.recipe.steps, message)
 
 
-def _descend(optimiser: torch.optim.Optimizer, loss: Tensor, rate: float) -> None:
+def _descend(
+    optimiser: torch.optim.Optimizer, loss: Tensor, rate: float, keep: bool = False
+) -> None:
+    """A step for this optimiser's parameters alone. `keep` leaves the graph for another loss."""
+    learning = []
     for group in optimiser.param_groups:
         group["lr"] = rate
+        learning += [parameter for parameter in group["params"] if parameter.requires_grad]
     optimiser.zero_grad()
-    loss.backward()
+    loss.backward(inputs=learning, retain_graph=keep)
     optimiser.step()

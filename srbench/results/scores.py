@@ -1,5 +1,6 @@
 """A row's scores on disk: an .npz file that is written and read one block at a time."""
 
+import io
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -24,25 +25,34 @@ class Pairs(NamedTuple):
     """NaN is a failure."""
 
 
-def write_scores(
-    path: Path, samples: Sequence[Sample], trials: Trials, scores: Iterable[Array]
-) -> None:
-    with replacing(path) as partial, zipfile.ZipFile(partial, "w") as archive:
+class ScoreWriter:
+    """The names and the pairs are the same in every row of a run, so they are compressed once."""
 
-        def add(name: str, array: Array, compression: int = zipfile.ZIP_DEFLATED) -> None:
-            member = zipfile.ZipInfo(f"{name}.npy")
-            member.compress_type = compression
-            with archive.open(member, "w", force_zip64=True) as file:
-                np.lib.format.write_array(file, array, allow_pickle=False)
+    def __init__(self, samples: Sequence[Sample], trials: Trials) -> None:
+        self.shared = io.BytesIO()
+        with zipfile.ZipFile(self.shared, "w", zipfile.ZIP_DEFLATED) as archive:
+            _add(archive, "format", np.array(FORMAT_VERSION))
+            for field in ("name", "identity", "person"):
+                _add(archive, field, np.array([getattr(sample, field) for sample in samples]))
+            _add(archive, "spans", np.array(trials.spans()))
+            for k, spans in enumerate(trials.spans()):
+                _add(archive, f"scored_{k}", np.packbits(trials.scored(*spans)))
+                _add(archive, f"verified_{k}", np.packbits(trials.verified(*spans)))
 
-        add("format", np.array(FORMAT_VERSION))
-        for field in ("name", "identity", "person"):
-            add(field, np.array([getattr(sample, field) for sample in samples]))
-        add("spans", np.array(trials.spans()))
-        for k, (spans, values) in enumerate(zip(trials.spans(), scores, strict=True)):
-            add(f"scored_{k}", np.packbits(trials.scored(*spans)))
-            add(f"verified_{k}", np.packbits(trials.verified(*spans)))
-            add(f"scores_{k}", values, zipfile.ZIP_STORED)
+    def write(self, path: Path, scores: Iterable[Array]) -> None:
+        """`scores` has an array for each of the trials' spans."""
+        with replacing(path) as partial:
+            partial.write_bytes(self.shared.getbuffer())
+            with zipfile.ZipFile(partial, "a") as archive:
+                for k, values in enumerate(scores):
+                    _add(archive, f"scores_{k}", values)
+
+
+def _add(archive: zipfile.ZipFile, name: str, array: Array) -> None:
+    member = zipfile.ZipInfo(f"{name}.npy")
+    member.compress_type = archive.compression
+    with archive.open(member, "w", force_zip64=True) as file:
+        np.lib.format.write_array(file, array, allow_pickle=False)
 
 
 def read_pairs(path: Path) -> Iterator[Pairs]:

@@ -1,13 +1,13 @@
 """Rathgeb and Uhl's iris code of pixel paths, as USIT 2.2 computes it."""
 
 import cv2
-import numba
 import numpy as np
 
 import srbench
 from srbench.arrays import Array
 from srbench.bits import Code, Shifts
 from srbench.iris.equalise import equalise
+from srbench.jit import compiled
 from srbench_comparators._texture import TextureComparator
 
 
@@ -36,7 +36,7 @@ class IntensityPaths(TextureComparator):
         return Code(np.hstack([levels == 2, levels >= 1])[:, None])
 
 
-@numba.njit(cache=True)
+@compiled()
 def _levels(textures: Array) -> Array:
     count, height, width = textures.shape
     strips = height // 3
@@ -49,7 +49,7 @@ def _levels(textures: Array) -> Array:
     return paths
 
 
-@numba.njit(cache=True)
+@compiled()
 def _trace(strip: Array, negative: int, path: Array) -> None:
     # First the move from each of the three levels, two bits each: that loop is vectorised.
     for x in range(len(path)):
@@ -62,7 +62,7 @@ def _trace(strip: Array, negative: int, path: Array) -> None:
         level = path[x] = (path[x] >> 2 * level) & 3
 
 
-@numba.njit(cache=True)
+@compiled()
 def _smooth(levels: Array) -> None:
     """Two passes, in place, so that each step sees the changes before it."""
     a, b = levels[0], levels[1]

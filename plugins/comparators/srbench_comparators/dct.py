@@ -1,6 +1,5 @@
 """Monro, Rakshit and Zhang's DCT iris code, as USIT 2.2 computes it."""
 
-import numba
 import numpy as np
 
 import srbench
@@ -8,6 +7,7 @@ from srbench.arrays import Array
 from srbench.bits import Code
 from srbench.bits.comparator import words
 from srbench.bits.popcount import LANES, STARTS, count_bits, empty_tile, fill_tile
+from srbench.jit import compiled
 from srbench_comparators._texture import TextureComparator
 
 OFFSETS = (0, -4, -8, -12, 4, 8, 12)
@@ -50,7 +50,7 @@ class PatchCosines(TextureComparator):
         distances /= PLANE_BITS
 
 
-@numba.njit(cache=True)
+@compiled()
 def _crossings(textures: Array, columns: Array) -> Array:
     """Every patch of every offset starts at an even column, so all of those are filtered once."""
     half = STRIP_COLUMNS // 2
@@ -86,7 +86,7 @@ def _crossings(textures: Array, columns: Array) -> Array:
     return bits
 
 
-@numba.njit(cache=True)
+@compiled()
 def _least_products(gallery: Array, rows: Array, probes: Array, tiles: Array, out: Array) -> None:
     size, stride = probes.shape[2], 3 * PLANE_WORDS
     last = size - stride

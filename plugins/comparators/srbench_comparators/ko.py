@@ -1,11 +1,11 @@
 """Ko, Gil, Yoo and Chung's iris code of cumulative sums, as USIT 2.2 computes it."""
 
-import numba
 import numpy as np
 
 import srbench
 from srbench.arrays import Array
 from srbench.bits import Code
+from srbench.jit import compiled
 from srbench_comparators._texture import TextureComparator
 
 GRID_ROWS, GRID_COLUMNS = 20, 48
@@ -44,7 +44,7 @@ class CumulativeSums(TextureComparator):
         return GROUPS
 
 
-@numba.njit(cache=True)
+@compiled()
 def _cells(pixels: Array, width: int) -> Array:
     """Rows are joined, so a cell that overruns one continues in the next."""
     cells = np.empty((len(pixels), GRID_ROWS * GRID_COLUMNS), np.int32)
@@ -59,7 +59,7 @@ def _cells(pixels: Array, width: int) -> Array:
     return cells
 
 
-@numba.njit(cache=True)
+@compiled()
 def _labels(groups: Array) -> Array:
     labels = np.zeros(groups.shape, np.int8)
     sums = np.empty(4, np.int32)

@@ -1,11 +1,11 @@
 """Ma, Tan, Wang and Zhang's wavelet iris code, as USIT 2.2 computes it."""
 
-import numba
 import numpy as np
 
 import srbench
 from srbench.arrays import Array
 from srbench.bits import Code, Shifts
+from srbench.jit import compiled
 from srbench_comparators._texture import TextureComparator
 
 BANDS, BAND_ROWS = 10, 5
@@ -64,7 +64,7 @@ def _wavelet_levels(signals: Array) -> Array:
     return np.stack([detail(smoothed(twice, 4), 8), detail(twice, 4)], axis=-2)
 
 
-@numba.njit(cache=True)
+@compiled()
 def _falling(signals: Array) -> Array:
     length = signals.shape[1]
     bits = np.empty(signals.shape, np.bool_)
@@ -88,7 +88,7 @@ def _falling(signals: Array) -> Array:
     return bits
 
 
-@numba.njit(cache=True)
+@compiled()
 def _extrema(signal: Array, places: Array) -> tuple[int, int]:
     """List alternating extrema. Return their number, and +1 or -1 for the kind of the first."""
     count = last_sign = 0

@@ -65,10 +65,8 @@ class EigenPatch(srbench.LearnedMethod):
         arrays = self.learned.arrays
         for k, place in enumerate(grid):
             centred = patches.cut(small, place.small) - arrays[f"{k}.low_mean"]
-            yield (
-                centred @ arrays[f"{k}.components"] @ arrays[f"{k}.counterparts"]
-                + arrays[f"{k}.high_mean"]
-            )
+            detail = centred @ arrays[f"{k}.components"] @ arrays[f"{k}.counterparts"]
+            yield np.add(detail, arrays[f"{k}.high_mean"], out=detail)
 
 
 def _principal_components(centred: Array, share: float) -> tuple[Array, Array]:

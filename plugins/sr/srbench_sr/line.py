@@ -1,7 +1,8 @@
 """Locality-constrained iterative neighbour embedding (LINE)."""
 
 from collections.abc import Iterator
-from typing import Annotated
+from functools import cached_property, partial
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
@@ -10,6 +11,7 @@ import srbench
 from srbench import Array, Images, Size
 from srbench.resizing import resize_bytes
 from srbench_sr import patches
+from srbench_sr.neighbours import Search, embedding_weights, mixed
 
 SEARCH_SIDE = 60
 """Large patches are compared on images of about this side, which is enough to rank them."""
@@ -42,6 +44,10 @@ class Line(srbench.LearnedMethod):
     rounds: Annotated[int, Field(ge=0, le=50)] = 2
     """How often neighbours are found again."""
 
+    def fit(self, training: srbench.Training) -> None:
+        vars(self).pop("_places", None)
+        super().fit(training)
+
     def learn(self, training: srbench.Training) -> srbench.Weights:
         small, large = patches.dictionary(training, mirror=True)
         zoom = max(SEARCH_SIDE // max(training.small_size), 1)
@@ -58,49 +64,43 @@ class Line(srbench.LearnedMethod):
 
     def _hallucinate(self, small: Array, grid: list[patches.Place]) -> Iterator[Array]:
         known = self.learned.arrays
-        medium_grid = patches.places(
-            small.shape[1:], known["medium"].shape[1:], self.patch, self.overlap
-        )
-        for place, medium_place in zip(grid, medium_grid, strict=True):
-            low, queries = patches.cut(known["small"], place.small), patches.cut(small, place.small)
-            pixels = low.shape[1]
-            low, queries = _condensed(low, queries)
-            medium = patches.cut(known["medium"], medium_place.large).astype(float)
-            mix = self._mix(low, queries, _distances(queries, low) / pixels, pixels)
+        count = min(self.neighbours, len(known["small"]))
+        for place, (medium_place, axes) in zip(grid, self._places, strict=True):
+            low, queries = (
+                patches.cut(planes, place.small, float) @ axes for planes in (known["small"], small)
+            )
+            pixels, medium = len(axes), patches.cut(known["medium"], medium_place, np.uint8)
+            embed = partial(embedding_weights, low, queries)
+            nearest, squares = Search(low).nearest(queries, count)
+            weights = embed(nearest, self._costs(squares / pixels, pixels))
+            search = Search(medium)
             for _ in range(self.rounds):
-                mix = self._mix(
-                    low, queries, _distances(mix @ medium, medium) / medium.shape[1], pixels
-                )
-            yield mix.astype(np.float32) @ patches.cut(known["large"], place.large)
+                nearest, squares = search.nearest(mixed(medium, nearest, weights), count)
+                weights = embed(nearest, self._costs(squares / medium.shape[1], pixels))
+            yield mixed(patches.cut(known["large"], place.large, np.uint8), nearest, weights)
 
-    def _mix(self, low: Array, queries: Array, distances: Array, pixels: int) -> Array:
-        """For each query, a weight for every training patch: zero beyond its neighbours."""
-        count = min(self.neighbours, len(low))
-        nearest = np.argpartition(distances, count - 1, axis=1)[:, :count]
-        costs = self.locality * pixels * (np.take_along_axis(distances, nearest, axis=1) + 0.01)
-        # Minimise |Zᵀw|² + Σ cost·w². Woodbury's identity makes the system as small as a patch.
-        offsets = low[nearest] - queries[:, None]
-        scaled = offsets / costs[..., None]
-        system = scaled.transpose(0, 2, 1) @ offsets + np.eye(low.shape[1])
-        pull = np.linalg.solve(system, scaled.sum(axis=1)[..., None])
-        weights = 1 / costs - (scaled @ pull)[..., 0]
-        mix = np.zeros_like(distances)
-        np.put_along_axis(mix, nearest, weights / weights.sum(axis=1, keepdims=True), axis=1)
-        return mix
+    def _costs(self, mean_squares: Array, pixels: int) -> Array:
+        return self.locality * pixels * (mean_squares + 0.01)
+
+    @cached_property
+    def _places(self) -> list[tuple[tuple[slice, slice], Array]]:
+        """Where each medium patch lies, and the axes that describe the small ones there."""
+        small, medium = self.learned.arrays["small"], self.learned.arrays["medium"]
+        grid = patches.places(small.shape[1:], medium.shape[1:], self.patch, self.overlap)
+        return [(at.large, _main_axes(patches.cut(small, at.small, float))) for at in grid]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {key: value for key, value in vars(self).items() if key != "_places"}
 
 
-def _condensed(low: Array, queries: Array) -> tuple[Array, Array]:
-    mean = low.mean(axis=0, dtype=float)
-    low, queries = low - mean, queries - mean
-    if low.shape[1] <= MAX_DIMENSIONS:
-        return low, queries
-    basis = np.linalg.eigh(low.T @ low)[1][:, -MAX_DIMENSIONS:]
-    return low @ basis, queries @ basis
+def _main_axes(rows: Array) -> Array:
+    from scipy.linalg import eigh
 
-
-def _distances(queries: Array, known: Array) -> Array:
-    squares = (queries**2).sum(axis=1)[:, None] + (known**2).sum(axis=1) - 2 * queries @ known.T
-    return np.maximum(squares, 0)
+    pixels = rows.shape[1]
+    if pixels <= MAX_DIMENSIONS:
+        return np.eye(pixels)
+    centred = rows - rows.mean(axis=0)
+    return eigh(centred.T @ centred, subset_by_index=(pixels - MAX_DIMENSIONS, pixels - 1))[1]
 
 
 @srbench.hookimpl

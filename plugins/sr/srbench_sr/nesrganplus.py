@@ -30,8 +30,9 @@ class NESRGANPlus(AdversarialNetwork):
     )
     licence, trained_on = weights.LICENCE, weights.TRAINED_ON
     shipped_file = weights.FOLDER / "nesrganplus.safetensors"
+    replayable = True
     recipes: ClassVar[dict[str, Recipe]] = {
-        "quick": Recipe(steps=2500, width=32, blocks=3, rate=5e-3, gan=Adversarial()),
+        "quick": Recipe(steps=1000, width=32, blocks=3, rate=0.017, muon=True, gan=Adversarial()),
         "paper": Recipe(
             steps=1_000_000,
             width=64,

@@ -1,5 +1,6 @@
 """A user's own model, exported to ONNX."""
 
+from functools import partial
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any, Literal
@@ -8,7 +9,7 @@ import numpy as np
 
 import srbench
 from srbench import Array, Images, Size
-from srbench.arrays import BT601
+from srbench.arrays import through_channels
 
 RANGES = {"0..1": (0, 1), "0..255": (0, 255), "-1..1": (-1, 1)}
 DTYPES = {"tensor(float)": np.float32, "tensor(float16)": np.float16, "tensor(double)": np.float64}
@@ -49,7 +50,7 @@ class Onnx(srbench.SRMethod):
 
     def upscale(self, images: Images, size: Size) -> Array:
         self.warm_up()
-        enlarged = np.stack([self._enlarge(image) for image in images])
+        enlarged = self._enlarge(images)
         if abs(enlarged.mean() - images.mean()) > MAX_BRIGHTNESS_CHANGE:
             raise srbench.InputError(
                 f"{self.path.name} turns a mean of {images.mean():.0f} into {enlarged.mean():.0f}, "
@@ -58,26 +59,28 @@ class Onnx(srbench.SRMethod):
             )
         return enlarged if enlarged.shape[1:3] == size else srbench.resize(enlarged, size)
 
-    def _enlarge(self, image: Array) -> Array:
+    def _enlarge(self, images: Images) -> Array:
         (port,) = self._session.get_inputs()
         axis = _channel_axis(port.shape)
-        channels = port.shape[axis] if port.shape[axis] in (1, 3) else image.shape[2]
-        if channels < image.shape[2]:
-            return np.dstack([self._enlarge(plane) for plane in np.dsplit(image, image.shape[2])])
+        channels = port.shape[axis] if port.shape[axis] in (1, 3) else images.shape[3]
+        return through_channels(channels, partial(self._run, port, axis), images)
+
+    def _run(self, port: Any, axis: int, images: Images) -> Array:
         low, high = RANGES[self.range]
-        values = np.broadcast_to(image / 255 * (high - low) + low, (1, *image.shape[:2], channels))
-        tensor = np.moveaxis(values, 3, axis).astype(DTYPES[port.type], "C")
-        if any(
-            isinstance(fixed, int) and fixed != n
-            for fixed, n in zip(port.shape, tensor.shape, strict=True)
-        ):
+        values = np.moveaxis(images / 255 * (high - low) + low, 3, axis)
+        tensors = values.astype(DTYPES[port.type], "C")[:, None]
+        shape = list(tensors.shape[1:])
+        if any(isinstance(a, int) and a != b for a, b in zip(port.shape, shape, strict=True)):
             raise srbench.InputError(
-                f"{self.path.name} takes only the shape {port.shape}, not {list(tensor.shape)}. "
+                f"{self.path.name} takes only the shape {port.shape}, not {shape}. "
                 "Export it with dynamic axes."
             )
-        output = self._session.run(None, {port.name: tensor})[0]
-        result = (np.moveaxis(output, axis, 3)[0].astype(np.float32) - low) * (255 / (high - low))
-        return result if result.shape[2] == image.shape[2] else (result @ BT601)[..., None]
+        outputs = [self._session.run(None, {port.name: tensor})[0] for tensor in tensors]
+        result = np.concatenate(outputs, dtype=np.float32)
+        if low:
+            result -= low
+        result *= 255 / (high - low)
+        return np.moveaxis(result, axis, 3)
 
     def _open(self) -> Any:
         import onnxruntime

@@ -36,9 +36,9 @@ def _along(length: int, large: int, share: float, overlap: float) -> Iterator[tu
         yield slice(start, stop), slice(start * large // length, -(-stop * large // length))
 
 
-def cut(planes: Array, at: tuple[slice, slice]) -> Array:
-    """Each plane's patch as a row of floats."""
-    return planes[:, at[0], at[1]].astype(np.float32).reshape(len(planes), -1)
+def cut(planes: Array, at: tuple[slice, slice], dtype: type = np.float32) -> Array:
+    """Each plane's patch as a row."""
+    return planes[:, at[0], at[1]].astype(dtype, "C").reshape(len(planes), -1)
 
 
 def stitch(patches: Iterator[Array], grid: list[Place], count: int, size: Size) -> Array:

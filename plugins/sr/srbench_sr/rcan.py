@@ -30,8 +30,9 @@ class RCAN(Network):
     )
     licence, trained_on = weights.LICENCE, weights.TRAINED_ON
     shipped_file = weights.FOLDER / "rcan.safetensors"
+    replayable = True
     recipes: ClassVar[dict[str, Recipe]] = {
-        "quick": Recipe(steps=4000, width=48, blocks=4),
+        "quick": Recipe(steps=1600, width=48, blocks=4, rate=0.012, muon=True),
         "paper": Recipe(
             steps=1_000_000,
             width=64,

@@ -1,11 +1,11 @@
 """Finding a curve in a map of edge evidence, one row a ray: first by search, then by fitting."""
 
 import cv2
-import numba
 import numpy as np
 
 from srbench.arrays import Array
 from srbench.iris.eye import Circle
+from srbench.jit import compiled
 
 
 def slope(rays: Array, along: float, across: float) -> Array:
@@ -37,7 +37,7 @@ def sum_along(evidence: Array, shapes: Array) -> Array:
     return scores
 
 
-@numba.njit(cache=True, nogil=True)
+@compiled(nogil=True)
 def _accumulate(evidence: Array, starts: Array, scores: Array) -> None:
     for shape in range(len(starts)):
         total = scores[shape]

@@ -3,11 +3,11 @@
 from collections.abc import Iterable
 
 import cv2
-import numba
 import numpy as np
 
 from srbench.arrays import Array
 from srbench.iris.eye import Circle
+from srbench.jit import compiled
 from srbench_comparators.circles.pyramid import Pyramid
 
 RADII = 4.5 * 2 ** (np.arange(4) / 4)  # one octave; the pyramid gives the others
@@ -63,7 +63,7 @@ def _discs_in(level: Array) -> list[tuple[float, Circle]]:
     ]
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
+@compiled(nogil=True, fastmath=True, error_model="numpy")
 def _vote(dx: Array, dy: Array, votes: Array) -> None:
     """For every centre and radius, count the directions in which the rim brightens outward."""
     outward = np.empty_like(dx)

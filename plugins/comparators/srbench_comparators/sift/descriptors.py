@@ -2,10 +2,10 @@
 
 from typing import Any
 
-import numba
 import numpy as np
 
 from srbench.arrays import Array
+from srbench.jit import compiled
 from srbench_comparators.sift.floats import WIDTH, load, loader, store
 from srbench_comparators.sift.gradients import gradients, offsets, window
 from srbench_comparators.sift.octaves import Octave
@@ -24,7 +24,7 @@ _CORNERS = np.indices((2, 2, 2), np.float32).reshape(3, 8)
 _load_box = loader(8)
 
 
-@numba.njit(cache=True)
+@compiled()
 def describe(octave: Octave, points: Array) -> Array:
     """uint8 (points, LENGTH)"""
     descriptors = np.empty((len(points), LENGTH), np.uint8)
@@ -33,7 +33,7 @@ def describe(octave: Octave, points: Array) -> Array:
     return descriptors
 
 
-@numba.njit(cache=True)
+@compiled()
 def _votes(octave: Octave, point: Any) -> tuple[Array, int]:
     """Each pixel's vote in a grid of row, column and direction, and the number of pixels.
 
@@ -68,7 +68,7 @@ def _votes(octave: Octave, point: Any) -> tuple[Array, int]:
     return votes, count
 
 
-@numba.njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _within_grid(slope: float, offset: float, start: int, stop: int) -> tuple[int, int]:
     """Narrow a range to the x for which `slope * x + offset` is within the grid's reach."""
     slope = slope or 1e-30
@@ -77,14 +77,14 @@ def _within_grid(slope: float, offset: float, start: int, stop: int) -> tuple[in
     return int(min(max(low, start), stop)), int(min(max(high, start), stop))
 
 
-@numba.njit(cache=True, forceinline=True)
+@compiled(forceinline=True)
 def _split(position: Any, count: int) -> tuple[Any, Any]:
     """Whole parts, kept within `range(count)` against rounding, and what is left over."""
     whole = min(max(np.floor(position), 0), count - 1)
     return whole, position - whole
 
 
-@numba.njit(cache=True)
+@compiled()
 def _histograms(votes: Array, count: int) -> Array:
     """Share each vote among the eight corners of its box."""
     # Each box first keeps its own eight sums, so that a vote is one addition of vectors.
@@ -105,14 +105,14 @@ def _histograms(votes: Array, count: int) -> Array:
     return sums.reshape(LENGTH)
 
 
-@numba.njit(cache=True, forceinline=True)
+@compiled(forceinline=True)
 def _shares(axis: int, fraction: float) -> Any:
     """`fraction` for the corners at the far end of an axis, and the rest for the near ones."""
     far = _load_box(_CORNERS, 8 * axis)
     return (1 - far) + (2 * far - 1) * fraction
 
 
-@numba.njit(cache=True)
+@compiled()
 def _normalise(values: Array, descriptor: Array) -> None:
     ceiling = np.float32(CEILING * _length(values))
     for k in range(LENGTH):
@@ -122,7 +122,7 @@ def _normalise(values: Array, descriptor: Array) -> None:
         descriptor[k] = min(np.rint(values[k] * scale), 255)
 
 
-@numba.njit(cache=True, fastmath={"reassoc"})
+@compiled(fastmath={"reassoc"})
 def _length(values: Array) -> float:
     total = 0.0
     for k in range(LENGTH):

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-import numba
 import numpy as np
 
 from srbench.arrays import Array
+from srbench.jit import compiled
 from srbench_comparators.sift.floats import WIDTH, load
 from srbench_comparators.sift.octaves import BORDER, LAYERS, SIGMA, Octave
 
@@ -24,7 +24,7 @@ POINT = np.dtype(
 """The nearest sample, and the fitted extremum, in the octave's pixels. The angle is in turns."""
 
 
-@numba.njit(cache=True)
+@compiled()
 def find_points(octave: Octave, mask: Array, contrast: float) -> Array:
     """Those within the image's mask, with no angle yet. `contrast` is as in OpenCV."""
     layers, width, pixel = octave
@@ -42,7 +42,7 @@ def find_points(octave: Octave, mask: Array, contrast: float) -> Array:
     return points[:count]
 
 
-@numba.njit(cache=True)
+@compiled()
 def _extreme_samples(octave: Octave, faintest: float) -> list[tuple[int, int, int]]:
     """The (layer, row, column) of each difference that none of its 26 neighbours exceeds."""
     layers, width, _ = octave
@@ -67,13 +67,13 @@ def _extreme_samples(octave: Octave, faintest: float) -> list[tuple[int, int, in
     return samples
 
 
-@numba.njit(cache=True)
+@compiled()
 def _difference(layers: Array, layer: int, row: int, column: int) -> float:
     s, y, x = np.uintp(layer), np.uintp(row), np.uintp(column)
     return np.float64(layers[np.uintp(layer + 1), y, x] - layers[s, y, x])
 
 
-@numba.njit(cache=True)
+@compiled()
 def _is_extreme(layers: Array, layer: int, row: int, column: int) -> bool:
     value = _difference(layers, layer, row, column)
     exceeded = False
@@ -84,7 +84,7 @@ def _is_extreme(layers: Array, layer: int, row: int, column: int) -> bool:
     return not exceeded
 
 
-@numba.njit(cache=True)
+@compiled()
 def _settle(layers: Array, width: int, layer: int, row: int, column: int, point: Any) -> bool:
     """Move to the sample nearest the peak of a fitted quadratic, and fill in `point`.
 
@@ -123,7 +123,7 @@ def _settle(layers: Array, width: int, layer: int, row: int, column: int, point:
     return False
 
 
-@numba.njit(cache=True)
+@compiled()
 def _solve(a: Triple, b: Triple, c: Triple, right: Triple) -> Triple:
     """Cramer's rule, for the matrix with these columns. Zeros if it is singular."""
     volume = _determinant(a, b, c) or np.inf
@@ -134,7 +134,7 @@ def _solve(a: Triple, b: Triple, c: Triple, right: Triple) -> Triple:
     )
 
 
-@numba.njit(cache=True)
+@compiled()
 def _determinant(a: Triple, b: Triple, c: Triple) -> float:
     return (
         a[0] * (b[1] * c[2] - b[2] * c[1])

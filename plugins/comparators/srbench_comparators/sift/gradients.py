@@ -2,17 +2,17 @@
 
 from typing import Any
 
-import numba
 import numpy as np
 
 from srbench.arrays import Array
+from srbench.jit import compiled
 from srbench_comparators.sift.floats import WIDTH, load, where
 
 # OpenCV's polynomial for the arctangent, here in turns, so that angles fall into the same bins.
 _ARCTAN = tuple(c / (2 * np.pi) for c in (0.99978784, -0.32580840, 0.15557865, -0.04432656))
 
 
-@numba.njit(cache=True, forceinline=True)
+@compiled(forceinline=True)
 def gradients(layers: Array, layer: int, row: int, column: int) -> tuple[Any, Any]:
     """For a vector of pixels from this one on: lengths, and directions in anticlockwise turns."""
     _, height, stride = layers.shape
@@ -30,7 +30,7 @@ def gradients(layers: Array, layer: int, row: int, column: int) -> tuple[Any, An
     return np.sqrt(x * x + y * y), where(up < 0, 1 - turns, turns)
 
 
-@numba.njit(cache=True)
+@compiled()
 def window(radius: int, sigma: float) -> Array:
     """A Gaussian from `-radius` to `radius`, with room to read a vector from any of them."""
     weights = np.zeros(2 * radius + WIDTH, np.float32)
@@ -42,7 +42,7 @@ def window(radius: int, sigma: float) -> Array:
     return weights
 
 
-@numba.njit(cache=True)
+@compiled()
 def offsets(centre: int, radius: int, length: int) -> tuple[int, int]:
     """The range of offsets within the radius, less the edge pixels, which have no gradient."""
     return max(-radius, 1 - centre), min(radius + 1, length - 1 - centre)

@@ -2,17 +2,17 @@
 
 from typing import Any
 
-import numba
 import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
 
 from srbench.arrays import Array
+from srbench.jit import compiled
 
 _CACHE_LINE = 64
 
 
-@numba.njit(cache=True)
+@compiled()
 def aligned(count: int) -> Array:
     """Empty int32 that begin a cache line, so that no vector straddles two."""
     memory = np.empty(count + _CACHE_LINE // 4, np.int32)

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
 from srbench.arrays import Array
+from srbench.jit import compiled
 from srbench_comparators.sift.nearest import Table, lay_out, tabulate
 from srbench_comparators.sift.ratio import find_partners, occupied, screen_partners
 from srbench_comparators.sift.sketch import Sketches, sketch
@@ -62,7 +62,7 @@ def score_pairs(
     return scores
 
 
-@numba.njit(cache=True)
+@compiled()
 def _score_pairs(
     table: Table,
     sketches: Sketches | None,
@@ -91,7 +91,7 @@ def _score_pairs(
     return scores
 
 
-@numba.njit(cache=True)
+@compiled()
 def _most_agreeing(
     positions: Array, points: Array, partners: Array, angle: float, length: float
 ) -> int:

@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
 from srbench.arrays import Array
+from srbench.jit import compiled
 from srbench_comparators.sift.machine import aligned
 from srbench_comparators.sift.scan import INDEX_BITS, LANES, SIGN_BITS, dot, scan
 
@@ -41,7 +41,7 @@ def tabulate(parts: list[Array]) -> Table:
     return Table(quads, *_norms_and_terms(quads.view(np.int8)))
 
 
-@numba.njit(cache=True)
+@compiled()
 def _norms_and_terms(rows: Array) -> tuple[Array, Array]:
     norms, terms = np.empty(len(rows), np.int32), np.empty(len(rows), np.int32)
     for i in range(len(rows)):
@@ -52,7 +52,7 @@ def _norms_and_terms(rows: Array) -> tuple[Array, Array]:
     return norms, terms
 
 
-@numba.njit(cache=True)
+@compiled()
 def squared_distances(table: Table, chosen: Array, others: Array) -> Array:
     """From row `chosen[k]` to both rows `others[:, k]`, in a table of 128 bytes a row."""
     quads, norms, terms = table
@@ -65,7 +65,7 @@ def squared_distances(table: Table, chosen: Array, others: Array) -> Array:
     return squares
 
 
-@numba.njit(cache=True)
+@compiled()
 def lay_out(table: Table, chosen: Array) -> Lanes:
     rows, norms, _ = table
     groups, width = -(-len(chosen) // LANES), rows.shape[1]
@@ -80,7 +80,7 @@ def lay_out(table: Table, chosen: Array) -> Lanes:
     return Lanes(quads, starts, offsets)
 
 
-@numba.njit(cache=True)
+@compiled()
 def two_nearest(lanes: Lanes, table: Table, start: int, stop: int) -> tuple[Array, Array]:
     """Each lane's two nearest of the rows `start:stop`: squared distances, and row numbers.
 
@@ -99,7 +99,7 @@ def two_nearest(lanes: Lanes, table: Table, start: int, stop: int) -> tuple[Arra
     return squares, rows
 
 
-@numba.njit(cache=True)
+@compiled()
 def _in_chunk(lanes: Lanes, table: Table, start: int, stop: int) -> tuple[Array, Array]:
     quads, starts, offsets = lanes
     terms, tags = table.terms[start:stop], np.empty(stop - start, np.int32)

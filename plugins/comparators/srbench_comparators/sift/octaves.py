@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 
 import cv2
-import numba
 import numpy as np
 
 from srbench.arrays import Array
+from srbench.jit import compiled
 from srbench_comparators.sift.floats import WIDTH, loader, store
 from srbench_comparators.sift.machine import aligned
 
@@ -64,7 +64,7 @@ def octaves(image: Array) -> Iterator[Octave]:
         height, width, pixel, previous = height // 2, width // 2, 2 * pixel, layers[LAYERS]
 
 
-@numba.njit(cache=True)
+@compiled()
 def _blur(source: Array, width: int, kernel: Array, target: Array) -> None:
     """Down the columns and then along the row, with the image mirrored at its edges."""
     (height, stride), radius = source.shape, len(kernel) - 1
@@ -87,7 +87,7 @@ def _blur(source: Array, width: int, kernel: Array, target: Array) -> None:
                 store(target, (top + y) * stride + x, total)
 
 
-@numba.njit(cache=True)
+@compiled()
 def _mirrored(length: int, margin: int) -> Array:
     """The indices from `-margin` to `length + margin`, folded back into `range(length)`."""
     indices = np.empty(length + 2 * margin, np.intp)
@@ -96,7 +96,7 @@ def _mirrored(length: int, margin: int) -> Array:
     return indices
 
 
-@numba.njit(cache=True, forceinline=True)
+@compiled(forceinline=True)
 def _weighted(source: Array, at: int, offsets: Array, first: int, kernel: Array) -> Any:
     """Convolve the vectors that lie at `offsets[first:]` from `at`."""
     centre = first + len(kernel) - 1

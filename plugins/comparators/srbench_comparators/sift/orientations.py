@@ -2,10 +2,10 @@
 
 from typing import Any
 
-import numba
 import numpy as np
 
 from srbench.arrays import Array
+from srbench.jit import compiled
 from srbench_comparators.sift.extrema import POINT
 from srbench_comparators.sift.floats import WIDTH, load, store
 from srbench_comparators.sift.gradients import gradients, offsets, window
@@ -18,7 +18,7 @@ PEAK = 0.8
 """Every peak this high, as a share of the highest, is a direction."""
 
 
-@numba.njit(cache=True)
+@compiled()
 def orient(octave: Octave, points: Array) -> Array:
     """The points with their angles, each as often as it has directions."""
     oriented, count = np.empty(len(points) * BINS // 2, POINT), 0
@@ -35,7 +35,7 @@ def orient(octave: Octave, points: Array) -> Array:
     return oriented[:count]
 
 
-@numba.njit(cache=True)
+@compiled()
 def _histogram(octave: Octave, point: Any) -> Array:
     layers, width, _ = octave
     radius = round(3 * WINDOW * point.scale)

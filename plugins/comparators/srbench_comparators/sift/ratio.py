@@ -4,17 +4,17 @@ Points are rows of one table, and the query points are its rows `start:stop`. A 
 number, or `NOBODY`.
 """
 
-import numba
 import numpy as np
 
 from srbench.arrays import Array
+from srbench.jit import compiled
 from srbench_comparators.sift.nearest import Lanes, Table, lay_out, squared_distances, two_nearest
 from srbench_comparators.sift.sketch import Sketches, lower_bound
 
 NOBODY = -1
 
 
-@numba.njit(cache=True)
+@compiled()
 def find_partners(lanes: Lanes, table: Table, start: int, stop: int, ratio: float) -> Array:
     """By measuring every distance."""
     squares, rows = two_nearest(lanes, table, start, stop)
@@ -25,7 +25,7 @@ def find_partners(lanes: Lanes, table: Table, start: int, stop: int, ratio: floa
     return partners
 
 
-@numba.njit(cache=True)
+@compiled()
 def screen_partners(
     points: Array,
     sketched: Lanes,
@@ -59,13 +59,13 @@ def screen_partners(
     return partners
 
 
-@numba.njit(cache=True)
+@compiled()
 def _distance(square: int) -> np.float32:
     """In single precision, so that borderline matches go as with OpenCV's matcher."""
     return np.sqrt(np.float32(square))
 
 
-@numba.njit(cache=True)
+@compiled()
 def occupied(rows: Array) -> Array:
     """`np.flatnonzero(rows != NOBODY)`, in one pass and with no branch to mispredict."""
     places, count = np.empty(len(rows), np.uint32), np.uintp(0)

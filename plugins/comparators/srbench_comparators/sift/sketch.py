@@ -7,10 +7,10 @@ axes decides how tight the bounds are, and never a score.
 
 from typing import NamedTuple
 
-import numba
 import numpy as np
 
 from srbench.arrays import Array
+from srbench.jit import compiled
 from srbench_comparators.sift.nearest import Table, tabulate
 
 LENGTH = 48
@@ -52,7 +52,7 @@ def sketch(table: Table) -> Sketches:
     return Sketches(tabulate([rows for rows, _ in blocks]), np.float32(step), np.float32(slack))
 
 
-@numba.njit(cache=True, fastmath={"reassoc"})
+@compiled(fastmath={"reassoc"})
 def _to_bytes(values: Array, origin: Array) -> tuple[Array, float]:
     """Clamp and round. Also returns the farthest that the rounding moved a row."""
     rows, worst = np.empty(values.shape, np.uint8), np.float32(0)
@@ -66,7 +66,7 @@ def _to_bytes(values: Array, origin: Array) -> tuple[Array, float]:
     return rows, np.sqrt(worst)
 
 
-@numba.njit(cache=True)
+@compiled()
 def lower_bound(square: int, step: np.float32, slack: np.float32) -> np.float32:
     """The least distance of two descriptors, given the squared distance of their sketches."""
     return step * max(np.sqrt(np.float32(square)) - slack, np.float32(0))

@@ -4,12 +4,12 @@ import math
 from functools import cache
 
 import cv2
-import numba
 import numpy as np
 from numpy.random import Generator
 
 from srbench.arrays import Array, Images
 from srbench.iris.eye import Circle
+from srbench.jit import compiled
 from srbench_datasets.synthetic.anatomy import (
     IRIS_SIZE,
     LASHES,
@@ -56,7 +56,7 @@ def _edge(lid: Circle, direction: int) -> Array:
     return lid.y + direction * np.sqrt(np.maximum(lid.r**2 - (COLUMNS - lid.x) ** 2, 0))
 
 
-@numba.njit(cache=True)
+@compiled()
 def _blend(below: float, above: float, share: float) -> float:
     return below + (above - below) * min(max(share, 0.0), 1.0)
 
@@ -70,7 +70,7 @@ def _polar() -> Array:
     return np.stack([np.hypot(dx, dy), column, np.cos(angle), np.sin(angle)]).astype(np.float32)
 
 
-@numba.njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _add_iris(
     scene: Array,
     texture: Array,
@@ -102,7 +102,7 @@ def _add_iris(
             scene[y, x] = _blend(scene[y, x], tissue, 0.5 + (outer - distance) * 0.112)
 
 
-@numba.njit(cache=True, inline="always")
+@compiled(inline="always")
 def _sample(texture: Array, row: float, column: float) -> float:
     i, j, one = np.uint64(row), np.uint64(column), np.uint64(1)
     near = texture[i, j] + (texture[i, j + one] - texture[i, j]) * (column - j)
@@ -110,7 +110,7 @@ def _sample(texture: Array, row: float, column: float) -> float:
     return near + (far - near) * (row - i)
 
 
-@numba.njit(cache=True, error_model="numpy")
+@compiled(error_model="numpy")
 def _with_eyelids(eyeball: Array, skin: Array, top: Array, bottom: Array) -> Images:
     image = np.empty((HEIGHT, WIDTH), np.uint8)
     middle = len(skin) // 2

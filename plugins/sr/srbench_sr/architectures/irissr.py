@@ -11,6 +11,7 @@ from srbench.nn.blocks import conv, zeroed
 from srbench.nn.generator import DETAIL_GAIN, MAX_SHUFFLE
 from srbench.nn.recipe import Shape
 from srbench.nn.resizing import bicubic
+from srbench.nn.runtime import full_precision
 from srbench.reprojection import reprojection_matrices
 
 PLACES = 15
@@ -60,7 +61,9 @@ class Member(nn.Module):
         detail = functional.pixel_shuffle(self.tail(features).contiguous(), self.shuffle)
         if self.training or any(part.any() for part in self.cleaner.parameters()):
             small = small + DETAIL_GAIN * self.cleaner(features).float()
-        return _reproject(DETAIL_GAIN * detail.float(), small)
+        # In float64 the rounding does not depend on an image's place in the batch.
+        exact = torch.float32 if self.training else torch.float64
+        return _reproject(DETAIL_GAIN * detail.float(), small, exact)
 
 
 class IrisGenerator(nn.Module):
@@ -85,16 +88,18 @@ class IrisGenerator(nn.Module):
         return bicubic(sum(results[1:], results[0]) / len(results), size)
 
 
-def _reproject(estimates: Tensor, small: Tensor) -> Tensor:
-    """In float64, so that the rounding does not depend on an image's place in the batch."""
+def _reproject(estimates: Tensor, small: Tensor, dtype: torch.dtype) -> Tensor:
     (shrink_rows, lift_rows), (shrink_columns, lift_columns) = (
-        _matrices(estimates.shape[axis], small.shape[axis], small.device) for axis in (2, 3)
+        _matrices(estimates.shape[axis], small.shape[axis], dtype, small.device) for axis in (2, 3)
     )
-    residual = small - shrink_rows @ (estimates.double() @ shrink_columns.T)
-    return estimates + (lift_rows @ residual @ lift_columns.T).float()
+    with full_precision(small):
+        residual = small - shrink_rows @ (estimates.to(dtype) @ shrink_columns.T)
+        return estimates + (lift_rows @ residual @ lift_columns.T).float()
 
 
 @lru_cache(maxsize=32)
-def _matrices(length: int, small_length: int, device: torch.device) -> list[Tensor]:
+def _matrices(
+    length: int, small_length: int, dtype: torch.dtype, device: torch.device
+) -> list[Tensor]:
     matrices = reprojection_matrices(length, small_length)
-    return [torch.tensor(matrix, dtype=torch.float64, device=device) for matrix in matrices]
+    return [torch.tensor(matrix, dtype=dtype, device=device) for matrix in matrices]

@@ -44,9 +44,7 @@ class Rings:
 
     def respond(self, images: Tensor) -> Tensor:
         """(n, 2, ROWS, COLUMNS): the real and imaginary log-Gabor responses, 0 where unusable."""
-        samples = functional.grid_sample(
-            images.mean(1, keepdim=True), self.grid, padding_mode="border", align_corners=False
-        )
+        samples = (_sampled if images.is_cpu else _sampled_densely)(images.mean(1), self.grid)
         centred = (samples - self.mean(samples)) * self.usable
         return centred @ _filters(images.device) * self.usable
 
@@ -54,6 +52,21 @@ class Rings:
         """Of each image's usable values."""
         total = (values * self.usable).mean((1, 2, 3), keepdim=True)
         return total / self.usable.mean((2, 3), keepdim=True).clamp_min(0.01)
+
+
+def _sampled(planes: Tensor, grid: Tensor) -> Tensor:
+    return functional.grid_sample(planes[:, None], grid, padding_mode="border", align_corners=False)
+
+
+def _sampled_densely(planes: Tensor, grid: Tensor) -> Tensor:
+    """The same by matrices, since on a GPU `grid_sample` sums gradients in no fixed order."""
+
+    def weights(axis: int, length: int) -> Tensor:
+        places = (((grid[..., axis].flatten(1) + 1) * length - 1) / 2).clamp(0, length - 1)
+        return (1 - (places[..., None] - torch.arange(length, device=grid.device)).abs()).relu()
+
+    lines = weights(1, planes.shape[1]) @ planes
+    return (lines * weights(0, planes.shape[2])).sum(2).view(-1, 1, *grid.shape[1:3])
 
 
 @cache
@@ -88,11 +101,13 @@ class Gallery:
 
     def rings(self, indices: Array, views: list[View]) -> Rings:
         points, visible = map(np.stack, zip(*map(self.ring, indices), strict=True))
-        transforms = np.stack([view.transform[:2].T for view in views])[:, None]
-        grid = (2 * points @ transforms + 1) / views[0].size[::-1] - 1
-        usable = visible & (np.abs(grid) < 1).all(-1)
-        device = self.runtime.device
-        return Rings(*(torch.tensor(a, device=device).float() for a in (grid, usable[:, None])))
+        height, width = views[0].size
+        to_grid = np.array([[2 / width, 0, 1 / width - 1], [0, 2 / height, 1 / height - 1]])
+        transforms = np.stack([(to_grid @ view.transform).T for view in views], dtype=np.float32)
+        grid = (points.reshape(len(views), -1, 3) @ transforms).reshape(-1, ROWS, COLUMNS, 2)
+        inside = np.abs(grid) < 1
+        usable = (visible & inside[..., 0] & inside[..., 1])[:, None].astype(np.float32)
+        return Rings(*(torch.from_numpy(a).to(self.runtime.device) for a in (grid, usable)))
 
     def rivals(self, indices: Array, random: np.random.Generator) -> Rivals:
         start = random.integers(max(len(self.pool) - STRANGERS_A_STEP, 0) + 1)

@@ -21,7 +21,6 @@ class IrisRecipe(Recipe):
     variation: float = 1
     """The strength of the geometric and grey-level augmentation."""
     muon: bool = True
-    decay: float = 0.05
     light: bool = True
     """Whether a block's gate is 1×1 rather than 3×3, which nearly halves its cost."""
     places: bool = True

@@ -4,8 +4,6 @@ import math
 from dataclasses import replace
 
 import numpy as np
-import torch
-from torch import nn
 
 from srbench.nn.network import Network
 from srbench.nn.recipe import Shape
@@ -14,7 +12,6 @@ from srbench.nn.validation import Validation
 from srbench.plugin.training import Training
 from srbench_sr.iris_training.batches import IrisSampler
 from srbench_sr.iris_training.codes import Gallery
-from srbench_sr.iris_training.muon import MuonWithAdam
 from srbench_sr.iris_training.recipe import IrisRecipe
 
 UNIT_AREA = 15 * 15
@@ -31,21 +28,11 @@ class IrisTrainer(Trainer):
         recipe = replace(recipe, batch=each * recipe.groups)
         super().__init__(method, recipe, shape, training)
         if recipe.faithful and not str(training.degradation):
-            for cleaner in _named(self.generator, ".cleaner."):
-                cleaner.requires_grad_(False)  # so it stays at zero
+            for name, parameter in self.generator.named_parameters():
+                parameter.requires_grad_(".cleaner." not in name)  # so it stays at zero
         indices = self.sampler.indices
         if not recipe.validate:
             indices = np.arange(len(training.people))
             self.validation = Validation(training, indices[:0])
         gallery = Gallery(training, indices, self.runtime)
         self.sampler = IrisSampler(training, recipe, indices, method.augment, self.runtime, gallery)
-
-    def optimiser_for(self, module: nn.Module) -> torch.optim.Optimizer:
-        kernels = [
-            each for each in _named(module, ".trunk.") if each.ndim == 4 and self.recipe.muon
-        ]
-        return MuonWithAdam(module, kernels, self.recipe.decay, self.recipe.betas)
-
-
-def _named(module: nn.Module, part: str) -> list[nn.Parameter]:
-    return [parameter for name, parameter in module.named_parameters() if part in name]
