@@ -15,7 +15,7 @@ from srbench.arrays import to_bytes
 from srbench.degrade import Degradation
 from srbench.iris.eye import Circle, Eye
 from srbench.iris.unwrap import unwrap_masek
-from srbench.nn.muon import orthogonalised
+from srbench.nn.muon import whitening
 from srbench.nn.network import Network
 from srbench.nn.runtime import Runtime
 from srbench.nn.views import View
@@ -82,7 +82,7 @@ def test_only_an_eyes_own_code_separates(gallery):
 def test_orthogonalising_evens_the_singular_values_and_keeps_the_vectors():
     matrices = torch.randn(3, 8, 72, generator=torch.Generator().manual_seed(0))
     left, _, right = torch.linalg.svd(matrices, full_matrices=False)
-    middle = left.mT @ orthogonalised(matrices) @ right.mT
+    middle = left.mT @ whitening(matrices @ matrices.mT) @ matrices @ right.mT
     values = middle.diagonal(dim1=1, dim2=2)
     assert torch.allclose(middle, torch.diag_embed(values), atol=1e-3)
     assert 0.6 < values.min() <= values.max() < 1.25

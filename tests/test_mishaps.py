@@ -205,3 +205,14 @@ def test_an_unreachable_scheduler_is_named(monkeypatch):
         address = f"127.0.0.1:{closed.getsockname()[1]}"
         with pytest.raises(srbench.InputError, match=address):
             srbench.run(scheduler=address)
+
+
+def test_few_workers_ever_use_the_gpu(tmp_path, monkeypatch):
+    claim = '    def use_device(self, device): self.arithmetic = "cuda/float32"\n    def upscale'
+    plugin = tmp_path / "mine.py"
+    plugin.write_text(HOLDING.replace("    def upscale", claim))
+    monkeypatch.setattr("srbench.engine.workers.GPU_WORKERS", 1)
+    methods = [f"brighter:gain={gain}" for gain in (0.8, 0.9, 1.1, 1.2)]
+    rows = srbench.run(methods, scale=[4, 8], dataset=TINY[1], plugin=plugin, jobs=3)
+    assert (rows.sr == "brighter").sum() == 16
+    assert len(list(tmp_path.glob("at-*"))) == 1

@@ -37,6 +37,7 @@ class Job:
 
     key: str
     long: bool
+    on_gpu: bool
     call: bytes
     code: dict[str, str]
     cache: Cache
@@ -45,7 +46,7 @@ class Job:
     @classmethod
     def of(cls, task: Task, cache: Cache, plugin_files: dict[str, Path]) -> "Job":
         call = cloudpickle.dumps((task.function, [_pack(value, cache) for value in task.inputs]))
-        return cls(task.key, task.long, call, task.code, cache, plugin_files)
+        return cls(task.key, task.long, task.on_gpu, call, task.code, cache, plugin_files)
 
 
 @dataclass(frozen=True)

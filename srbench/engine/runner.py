@@ -102,12 +102,14 @@ class Runner:
         for index, keys in enumerate(awaited):
             for key in keys:
                 dependants[key].append(index)
-        # Trainings go first, or the run would end with one busy core.
-        ready = sorted((not task.long, i) for i, task in enumerate(plan) if not awaited[i])
+        ready = _Ready(plan)
+        for index, keys in enumerate(awaited):
+            if not keys:
+                ready.add(index)
         running: dict[Outcome, Task] = {}
         while ready or running:
-            for _ in range(min(len(ready), self.workers.capacity() - len(running))):
-                task = plan[heapq.heappop(ready)[1]]
+            room = self.workers.capacity()
+            while len(running) < room and (task := ready.take(self.workers.gpu_free())):
                 bars.begin(task)
                 running[self.workers.submit(Job.of(task, self.cache, self.plugin_files))] = task
             ended, _ = wait(running, POLL_SECONDS, FIRST_COMPLETED)
@@ -119,8 +121,27 @@ class Runner:
                 for index in () if error else dependants[task.key]:
                     awaited[index].remove(task.key)
                     if not awaited[index]:
-                        heapq.heappush(ready, (not plan[index].long, index))
+                        ready.add(index)
                 yield task, error
+
+
+class _Ready:
+    """The tasks that can start. Trainings go first, or the run would end with one busy core."""
+
+    def __init__(self, plan: list[Task]) -> None:
+        self.plan = plan
+        self.heaps: dict[bool, list[tuple[bool, int]]] = {False: [], True: []}
+
+    def __bool__(self) -> bool:
+        return any(self.heaps.values())
+
+    def add(self, index: int) -> None:
+        task = self.plan[index]
+        heapq.heappush(self.heaps[task.on_gpu], (not task.long, index))
+
+    def take(self, gpu_free: bool) -> Task | None:
+        heaps = [heap for on_gpu, heap in self.heaps.items() if heap and (gpu_free or not on_gpu)]
+        return self.plan[heapq.heappop(min(heaps))[1]] if heaps else None
 
 
 def _error_of(outcome: Outcome) -> Exception | None:

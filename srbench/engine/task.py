@@ -48,6 +48,7 @@ class Task:
     ) -> None:
         self.stage, self.function, self.inputs = stage, function, inputs
         self.owner, self.size, self.long = owner, size, long
+        self.on_gpu: bool = any(map(_is_gpu_plugin, inputs))
         self.code = {function.__module__: code_digest(function.__module__)}
         stamps = [_stamp(value) for value in inputs]
         self.key = f"{stage}/{digest(self.code, function.__qualname__, stamps)}"
@@ -61,6 +62,13 @@ class Task:
                 yield value
             elif isinstance(value, Parts):
                 yield from value.tasks
+
+
+def _is_gpu_plugin(value: Any) -> bool:
+    if isinstance(value, Task):
+        return value.stage == "fit" and value.on_gpu
+    plugin = value.value if isinstance(value, Keyed) else None
+    return isinstance(plugin, Plugin) and plugin.arithmetic.startswith("cuda")
 
 
 def _stamp(value: Any) -> Any:

@@ -12,6 +12,8 @@ from srbench.errors import InputError
 
 Outcome: TypeAlias = Future[Exception | None]
 CONNECT_SECONDS = 8
+GPU_WORKERS = 4
+"""A process that has used a GPU holds some of its memory until it ends, so only a few may."""
 MEMORY_SETTINGS = {
     # loky takes 300 MB of growth for a leak, and importing torch alone comes near that.
     "LOKY_MAX_MEMORY_LEAK_SIZE": "4e9",
@@ -25,6 +27,9 @@ class Workers(Protocol):
     def capacity(self) -> int:
         """How many jobs to keep under way."""
 
+    def gpu_free(self) -> bool:
+        """Whether the next job may be one for a GPU."""
+
     def submit(self, job: Job) -> Outcome: ...
 
     def close(self) -> None: ...
@@ -36,18 +41,27 @@ class LocalWorkers:
     def __init__(self, count: int) -> None:
         self.count = count
         self.pools: dict[Any, Outcome] = {}
+        self.used_gpu: set[Any] = set()
         self._other_threads = set(threading.enumerate())
 
     def capacity(self) -> int:
         return self.count
 
+    def gpu_free(self) -> bool:
+        used = self.used_gpu & self.pools.keys()
+        return len(used) < GPU_WORKERS or any(self.pools[pool].done() for pool in used)
+
     def submit(self, job: Job) -> Outcome:
-        self.pools = {
-            pool: last
-            for pool, last in self.pools.items()
-            if not (last.done() and last.exception())
-        }
-        pool = next((pool for pool, last in self.pools.items() if last.done()), None) or _new_pool()
+        idle = []
+        for pool, last in list(self.pools.items()):
+            if last.done() and last.exception():
+                del self.pools[pool]
+            elif last.done():
+                idle.append(pool)
+        idle.sort(key=lambda pool: (pool in self.used_gpu) != job.on_gpu)
+        pool = idle[0] if idle else _new_pool()
+        if job.on_gpu:
+            self.used_gpu.add(pool)
         self.pools[pool] = pool.submit(perform, job)
         return self.pools[pool]
 
@@ -98,6 +112,9 @@ class ClusterWorkers:
     def capacity(self) -> int:
         # With no worker yet, as in a SLURM queue, the first jobs wait at the scheduler.
         return 2 * max(len(self.client.nthreads()), 1)
+
+    def gpu_free(self) -> bool:
+        return True
 
     def submit(self, job: Job) -> Outcome:
         return self.executor.submit(perform, job)

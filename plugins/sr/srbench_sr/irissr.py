@@ -42,7 +42,7 @@ class IrisSR(Network):
     shipped_file = weights.FOLDER / "irissr.safetensors"
     replayable = True
     recipes: ClassVar[dict[str, Recipe]] = {
-        "quick": IrisRecipe(steps=9000, width=32, blocks=4),
+        "quick": IrisRecipe(steps=4000, width=32, blocks=4, decay=0.02),
         "best": IrisRecipe(
             steps=4000,
             width=48,

@@ -32,7 +32,7 @@ class RCAN(Network):
     shipped_file = weights.FOLDER / "rcan.safetensors"
     replayable = True
     recipes: ClassVar[dict[str, Recipe]] = {
-        "quick": Recipe(steps=1600, width=48, blocks=4, rate=0.012, muon=True),
+        "quick": Recipe(steps=1600, width=48, blocks=4, rate=0.01, muon=True),
         "paper": Recipe(
             steps=1_000_000,
             width=64,

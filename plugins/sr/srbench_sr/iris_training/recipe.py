@@ -16,7 +16,7 @@ class IrisRecipe(Recipe):
     patch: int | None = 32
     rate: float = 7e-3
     response_weight: float = 2
-    separation_weight: float = 0.007
+    separation_weight: float = 0.006
     """Both are relative to the pixel loss."""
     variation: float = 1
     """The strength of the geometric and grey-level augmentation."""
