@@ -21,7 +21,7 @@ from srbench.nn.runtime import Runtime
 from srbench.nn.views import View
 from srbench_comparators.lg import log_gabor
 from srbench_sr.iris_training.augmentation import varied
-from srbench_sr.iris_training.codes import Gallery
+from srbench_sr.iris_training.codes import COLUMNS, ROWS, Gallery, Rings
 from srbench_sr.iris_training.losses import separation
 from srbench_sr.irissr import IrisSR
 
@@ -57,6 +57,15 @@ def test_the_response_is_the_comparators(gallery):
     real, imaginary = respond(gallery, View(image))[0, :, [0, -1]].numpy()
     error = np.abs(real - 1j * imaginary - wanted[:, columns])
     assert error.mean() < 0.15 * np.abs(wanted).mean()
+
+
+def test_the_gpus_sampling_is_torchs_also_outside_the_image(monkeypatch):
+    torch.manual_seed(0)
+    images, grid = torch.rand(2, 1, 40, 60), 2.4 * torch.rand(2, ROWS, COLUMNS, 2) - 1.2
+    rings = Rings(grid, torch.ones(2, 1, ROWS, COLUMNS))
+    expected = rings.respond(images)
+    monkeypatch.setattr(torch.Tensor, "is_cpu", False)
+    torch.testing.assert_close(rings.respond(images), expected)
 
 
 def test_the_ring_follows_the_augmentation(gallery):

@@ -18,6 +18,7 @@ from srbench.nn.discriminator import Discriminator
 from srbench.nn.recipe import Shape
 from srbench.nn.resizing import bicubic
 from srbench.resizing import resize_matrix
+from srbench_sr.architectures.selu_frame import Bicubic
 from srbench_sr.ddasrgan import DDASRGAN
 from srbench_sr.masrgan import MASRGAN
 from srbench_sr.nesrganplus import NESRGANPlus
@@ -121,6 +122,13 @@ def test_the_resize_has_the_gradient_of_its_matrices():
     outer = torch.rand(2, 3, 17, 7)
     bicubic(images, (17, 7)).backward(outer)
     torch.testing.assert_close(images.grad, rows.T @ outer @ columns)
+
+
+def test_the_gpus_bicubic_is_torchs(monkeypatch):
+    features, layer = torch.rand(2, 3, 5, 7), Bicubic(3)
+    expected = torch.nn.functional.interpolate(features, scale_factor=3, mode="bicubic")
+    monkeypatch.setattr(torch.Tensor, "is_cpu", False)
+    torch.testing.assert_close(layer(features), expected)
 
 
 def test_noise_is_multiplicative_and_for_training_only():
