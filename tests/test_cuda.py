@@ -58,14 +58,6 @@ def test_an_interrupted_training_ends_with_the_same_weights(network, recipe, tmp
     assert (resumed.digest(), resumed.record) == (straight.digest(), straight.record)
 
 
-@pytest.mark.parametrize("network", NETWORKS)
-def test_a_graph_trains_as_eager_mode_does(network, monkeypatch):
-    method, data = on_gpu(tiny(network, steps=20)), training((65, 65), (16, 16))
-    replayed = method.learn(data)
-    monkeypatch.setattr(network, "replayable", False)
-    assert method.learn(data).digest() == replayed.digest()
-
-
 def test_the_command_gives_the_cpus_figures(cli, tmp_path):
     method = f"irissr:weights={IrisSR.shipped_file},precision=float32"
     for device in "cpu", "auto":

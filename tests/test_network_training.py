@@ -102,6 +102,17 @@ def test_validation_people_are_watched_and_never_learned_from():
     assert other.record["curve"][-1]["eer"] == 0.25
 
 
+def test_muon_allows_a_layer_that_is_passed_over():
+    class Spare(RCAN):
+        def generator(self, shape):
+            generator = super().generator(shape)
+            generator.spare = torch.nn.ModuleDict({"trunk": torch.nn.Conv2d(8, 8, 3)})
+            return generator
+
+    weights = tiny(Spare).learn(training())
+    assert all(np.isfinite(array).all() for array in weights.arrays.values())
+
+
 def test_a_single_person_trains_without_validation():
     weights = tiny(SRCNN).learn(replace(training(), people=["a"] * 32))
     assert weights.record["curve"][-1].keys() == {"step", "pixel"}

@@ -90,8 +90,13 @@ def _source(name: str) -> Source | None:
     content = Path(spec.origin).read_bytes()
     if not spec.origin.endswith(".py"):
         return Source(hashlib.sha256(content).hexdigest(), frozenset())
-    tree = ast.parse(content, spec.origin)
     package = name if spec.submodule_search_locations else name.rpartition(".")[0]
+    return _parsed(content, spec.origin, package)
+
+
+@cache
+def _parsed(content: bytes, path: str, package: str) -> Source:
+    tree = ast.parse(content, path)
     # The tree and not the text, so that comments and layout cost no retraining.
     return Source(digest(ast.dump(tree)), frozenset(_imports(tree, package)))
 

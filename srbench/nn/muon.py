@@ -37,7 +37,7 @@ class MuonWithAdam(torch.optim.Adam):
         for stack, matrices, momenta in zip(
             self.stacks, self.matrices, group["momenta"], strict=True
         ):
-            gradients = [_rows(kernel.grad) for kernel in stack]
+            gradients = [_rows(_gradient(kernel)) for kernel in stack]
             torch._foreach_lerp_(momenta, gradients, 1 - MOMENTUM)
             updates = torch._foreach_lerp(gradients, momenta, MOMENTUM)
             factors = whitening(torch.stack([update @ update.T for update in updates]))
@@ -62,6 +62,11 @@ def whitening(grams: Tensor) -> Tensor:
         if step < 4:
             grams = factor.bmm(grams).bmm(factor)
     return product
+
+
+def _gradient(kernel: Tensor) -> Tensor:
+    """Zero for a layer that this step passed over."""
+    return torch.zeros_like(kernel) if kernel.grad is None else kernel.grad
 
 
 def _rows(kernel: Tensor) -> Tensor:

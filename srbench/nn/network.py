@@ -43,9 +43,6 @@ class Network(LearnedMethod):
     recipes: ClassVar[dict[str, Recipe]]
     shipped_file: ClassVar[Path | None] = None
     """Weights from `srbench train`, used whenever the same training is asked for."""
-    replayable: ClassVar[bool] = False
-    """Whether a GPU may train it as a CUDA graph, which is several times as fast. The generator
-    must run the same kernels at every step, and keep no running statistics."""
 
     recipe: str = "quick"
     steps: Annotated[int, Field(ge=1)] | None = None

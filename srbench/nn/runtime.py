@@ -31,9 +31,7 @@ class Runtime:
             torch.set_num_threads(before)
 
     def autocast(self) -> torch.autocast:
-        reduced = self.precision == "bfloat16"
-        # A CUDA graph must cast the weights itself, at every step.
-        return torch.autocast(self.device, torch.bfloat16, reduced, self.device == "cpu")
+        return torch.autocast(self.device, torch.bfloat16, enabled=self.precision == "bfloat16")
 
     def place(self, module: AnyModule) -> AnyModule:
         return module.to(self.device, memory_format=torch.channels_last)  # type: ignore[call-overload]

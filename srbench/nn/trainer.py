@@ -22,7 +22,6 @@ from srbench.nn.inference import Enlarger
 from srbench.nn.losses import pixel_loss
 from srbench.nn.muon import MuonWithAdam
 from srbench.nn.recipe import Recipe, Shape
-from srbench.nn.replay import Replayed
 from srbench.nn.validation import Validation
 from srbench.plugin.training import Training
 
@@ -56,8 +55,6 @@ class Trainer:
         runtime.seed(training.seed)
         self.generator = runtime.place(method.generator(shape))
         self.result = copy.deepcopy(self.generator) if recipe.average else self.generator
-        replay = runtime.device == "cuda" and method.replayable
-        self.forward = Replayed(self.generator) if replay else self.generator
         self.optimiser = self.optimiser_for(self.generator)
         self.stateful: list[Any] = [self.generator, self.result, self.optimiser]
         if recipe.gan:
@@ -100,7 +97,7 @@ class Trainer:
         self.runtime.seed(int(random.integers(2**63)))
         batch = self.sampler.draw(random)
         with self.runtime.autocast():
-            restored = self.forward(batch.small, batch.size)
+            restored = self.generator(batch.small, batch.size)
         gan = recipe.gan if step >= recipe.steps - recipe.gan_steps else None
         pixel_weight = gan.pixel_weight if gan else 1
         terms = {"pixel": (pixel_weight, pixel_loss(restored, batch.originals, recipe.loss))}

@@ -31,7 +31,6 @@ class DDASRGAN(AdversarialNetwork):
     )
     licence, trained_on = weights.LICENCE, weights.TRAINED_ON
     shipped_file = weights.FOLDER / "ddasrgan.safetensors"
-    replayable = True
     recipes: ClassVar[dict[str, Recipe]] = {
         "quick": Recipe(steps=900, width=48, rate=0.01, muon=True, gan=Adversarial()),
         "paper": paper_recipe(10_000, batch=4, perceptual=1, adversarial=0.03, pixel=0.05),

@@ -40,7 +40,6 @@ class IrisSR(Network):
     citation = "srbench, docs/irissr.md"
     licence, trained_on = weights.LICENCE, weights.TRAINED_ON
     shipped_file = weights.FOLDER / "irissr.safetensors"
-    replayable = True
     recipes: ClassVar[dict[str, Recipe]] = {
         "quick": IrisRecipe(steps=4000, width=32, blocks=4, decay=0.02),
         "best": IrisRecipe(

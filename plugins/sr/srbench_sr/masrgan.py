@@ -31,7 +31,6 @@ class MASRGAN(AdversarialNetwork):
     )
     licence, trained_on = weights.LICENCE, weights.TRAINED_ON
     shipped_file = weights.FOLDER / "masrgan.safetensors"
-    replayable = True
     recipes: ClassVar[dict[str, Recipe]] = {
         "quick": Recipe(steps=1000, width=32, blocks=2, rate=0.014, muon=True, gan=Adversarial()),
         "paper": paper_recipe(10_000, batch=4, perceptual=1, adversarial=0.005, pixel=0.01),

@@ -30,7 +30,6 @@ class NESRGANPlus(AdversarialNetwork):
     )
     licence, trained_on = weights.LICENCE, weights.TRAINED_ON
     shipped_file = weights.FOLDER / "nesrganplus.safetensors"
-    replayable = True
     recipes: ClassVar[dict[str, Recipe]] = {
         "quick": Recipe(steps=1000, width=32, blocks=3, rate=0.017, muon=True, gan=Adversarial()),
         "paper": Recipe(

@@ -30,7 +30,6 @@ class RCAN(Network):
     )
     licence, trained_on = weights.LICENCE, weights.TRAINED_ON
     shipped_file = weights.FOLDER / "rcan.safetensors"
-    replayable = True
     recipes: ClassVar[dict[str, Recipe]] = {
         "quick": Recipe(steps=1600, width=48, blocks=4, rate=0.01, muon=True),
         "paper": Recipe(

@@ -25,7 +25,6 @@ class SRCNN(Network):
     )
     licence, trained_on = weights.LICENCE, weights.TRAINED_ON
     shipped_file = weights.FOLDER / "srcnn.safetensors"
-    replayable = True
     recipes: ClassVar[dict[str, Recipe]] = {
         "quick": Recipe(steps=3000, width=32, loss="l2", rate=6e-3),
         "paper": Recipe(
