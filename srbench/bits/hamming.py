@@ -32,9 +32,12 @@ def least_distances(
         for r in range(rows.shape[1]):
             template, least = gallery[rows[t, r]], distances[r, t]
             for start in range(step, last + 1, STARTS * step):
-                starts = start, min(start + step, last), min(start + 2 * step, last)
-                count_bits(tile, 0, words, template, starts, counts)
-                for k in range(STARTS):
+                if shifts:
+                    starts = start, min(start + step, last), min(start + 2 * step, last)
+                    count_bits(tile, 0, words, template, starts, counts)
+                else:
+                    count_bits(tile, 0, words, template, (start,), counts)
+                for k in range(STARTS if shifts else 1):
                     for lane in range(LANES):
                         differing, common = counts[0, k, lane], counts[1, k, lane]
                         distance = np.float32(differing) / np.float32(divisor or common)

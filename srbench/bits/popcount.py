@@ -14,7 +14,7 @@ from numba.core import cgutils, types
 from numba.extending import intrinsic
 
 from srbench.arrays import Array
-from srbench.bits.vectors import address, broadcast, variables
+from srbench.bits.vectors import address, broadcast, has_feature, variables
 from srbench.jit import compiled
 
 LANES = 16
@@ -51,13 +51,13 @@ def count_bits(
 ) -> Any:
     """Compare `tile[:, first : first + words]` with as many words of `template` from each start.
 
-    `template` is uint64 (planes, words): a code, and optionally its mask. `starts` is a tuple of
-    `STARTS` indices. Into int32 `counts[0, start, lane]` go the differing bits among those valid in
-    both, and with masks, into `counts[1]`, the bits valid in both. Arrays must be contiguous.
+    `template` is uint64 (planes, words): a code, and optionally its mask. `starts` is a tuple of up
+    to `STARTS` indices. Into int32 `counts[0, start, lane]` go the differing bits among those valid
+    in both, and with masks, into `counts[1]`, the bits valid in both. Arrays must be contiguous.
     """
     if any(array.layout != "C" for array in (tile, template, counts)):
         return None
-    starts = numba.typeof((0,) * STARTS)
+    starts = numba.typeof((0,) * len(starts))
     return types.void(tile, types.intp, types.intp, template, starts, counts), _emit_count_bits
 
 
@@ -68,20 +68,22 @@ def _emit_count_bits(context: Any, builder: Any, signature: Any, arguments: Any)
     first, words, starts = arguments[1], arguments[2], cgutils.unpack_tuple(builder, arguments[4])
     planes, tile_words, _ = cgutils.unpack_tuple(builder, tile.shape)
     _, template_words = cgutils.unpack_tuple(builder, template.shape)
-    vector, narrow = ir.VectorType(_WORD, LANES), ir.VectorType(ir.IntType(32), LANES)
+    # AVX2 has registers for the sums of four lanes only.
+    width = LANES if has_feature(context, "avx512f") else 4
+    vector, narrow = ir.VectorType(_WORD, width), ir.VectorType(ir.IntType(32), width)
     popcount = cgutils.get_or_insert_function(
-        builder.module, ir.FunctionType(vector, [vector]), f"llvm.ctpop.v{LANES}i64"
+        builder.module, ir.FunctionType(vector, [vector]), f"llvm.ctpop.v{width}i64"
     )
 
     def add_ones(total: Any, bits: Any) -> None:
         builder.store(builder.add(builder.load(total), builder.call(popcount, [bits])), total)
 
-    def emit_loop(masked: bool) -> None:
+    def emit_loop(masked: bool, part: int) -> None:
         def lanes(word: Any) -> Any:
-            return builder.load(address(builder, tile, vector, word, 1, 0), align=8)
+            return builder.load(address(builder, tile, vector, word, LANES // width, part), align=8)
 
         def everywhere(word: Any) -> Any:
-            return broadcast(builder, builder.load(builder.gep(template.data, [word])), LANES)
+            return broadcast(builder, builder.load(builder.gep(template.data, [word])), width)
 
         totals = variables(builder, STARTS * (1 + masked), vector(None))
         with cgutils.for_range(builder, words) as loop:
@@ -96,10 +98,11 @@ def _emit_count_bits(context: Any, builder: Any, signature: Any, arguments: Any)
                     add_ones(totals[STARTS + k], common)
                 add_ones(totals[k], differing)
         for k, total in enumerate(totals):
-            result = address(builder, counts, narrow, k, 1, 0)
+            result = address(builder, counts, narrow, k, LANES // width, part)
             builder.store(builder.trunc(builder.load(total), narrow), result, align=4)
 
     with builder.if_else(builder.icmp_signed(">", planes, planes.type(1))) as branches:
         for masked, branch in zip((True, False), branches, strict=True):
             with branch:
-                emit_loop(masked)
+                for part in range(LANES // width):
+                    emit_loop(masked, part)
